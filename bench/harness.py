@@ -30,6 +30,8 @@ from pathlib import Path
 from typing import NoReturn
 
 Command = Sequence[str | int | float | Path]
+NO_HUB = "http://127.0.0.1:9"
+"""For `REACHKIT_HUGGINGFACE_URL`, where a tool is to do without a model."""
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,10 @@ from collections import Counter
 from pathlib import Path
 
 from extract import joined, scores
-from harness import Bench, Run, Table, total
+from harness import NO_HUB, Bench, Run, Table, total
 
 PEER_PAGE = 'pdftoppm -r 300 -gray -f "$1" -l "$1" "$0" | OMP_THREAD_LIMIT=1 tesseract - - --psm 1'
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-NO_HUB = "http://127.0.0.1:9"
 
 
 def with_model(bench: Bench) -> dict[str, str]:

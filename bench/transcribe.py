@@ -12,7 +12,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from harness import Bench, Run, Table, total
+from harness import NO_HUB, Bench, Run, Table, total
 
 # The highest word error rate allowed on each set, and the one hoped for.
 SETS = {"librispeech": (0.055, 0.035), "fleurs": (0.07, 0.05), "earnings22": (0.08, 0.03)}
@@ -29,8 +29,8 @@ def error_rate(bench: Bench, out: Path, name: str) -> float:
     return float(re.findall(r"wer=([\d.]+)", bench.score("score_speech.py", out, bench.corpus / "speech" / name))[-1])
 
 
-def ours(bench: Bench, *arguments: str | Path) -> Run:
-    run = bench.run([bench.tool("transcribe"), "--no-cache", *arguments], check=False)
+def ours(bench: Bench, *arguments: str | Path, env: dict[str, str] | None = None) -> Run:
+    run = bench.run([bench.tool("transcribe"), *arguments], env=env, check=False)
     # A marked span exits 9, and the scorer counts its words as errors.
     if run.code not in (0, 9):
         raise SystemExit(run.stderr.decode(errors="replace"))
@@ -65,22 +65,46 @@ def words(bench: Bench, table: Table) -> None:
         table.check(f"No words for {source.split('=')[0]}", run.code == 6 and not run.stdout, f"exit {run.code}")
 
 
+def encoder_models(bench: Bench) -> dict[str, Path]:
+    """Folders of models with and without the speaker encoder. Its makers' wheel has the hub's file."""
+    folders = {"with the encoder": bench.folder("models"), "without": bench.folder("models")}
+    for folder in folders.values():
+        for model in (bench.work / "models").iterdir():
+            if model.suffix in (".gguf", ".onnx"):
+                (folder / model.name).symlink_to(model)
+    home = bench.peer("--no-deps", "Resemblyzer==0.1.4").parent
+    (folders["with the encoder"] / "sv2tts-encoder.pt").symlink_to(next(home.rglob("pretrained.pt")))
+    return folders
+
+
 def turns(bench: Bench, table: Table) -> None:
-    folder, out = bench.corpus / "speech" / "turns", bench.folder("turns")
-    for file in sorted(folder.glob("*.opus")):
-        (out / f"{file.stem}.json").write_bytes(ours(bench, "--json", "--speakers", file).stdout)
-    scores = dict(re.findall(r"(\w+)=([\d.]+)", bench.score("score_turns.py", out, folder)))
-    for name, least in {"placed": 0.95, "covered": 0.95, "speakers": 0.9}.items():
-        table.add(f"Turns, {name}", float(scores[name]), at_least=least)
+    folder, cache = bench.corpus / "speech" / "turns", bench.folder("cache")
     call = bench.corpus / "speech" / "speakers" / "phone-2spk.flac"
-    table.add("Words with the right speaker, phone-2spk", rightly_attributed(bench, call), at_least=0.9)
+    alone = [folder / "vox-abjxc.opus", *recordings(bench, "librispeech")]
+    for label, models in encoder_models(bench).items():
+        env = bench.environment(REACHKIT_MODEL_DIR=models, REACHKIT_CACHE_DIR=cache, REACHKIT_HUGGINGFACE_URL=NO_HUB)
+        files = {*folder.glob("*.opus"), call, *alone}
+        runs, out = {file: ours(bench, "--json", "--speakers", file, env=env) for file in files}, bench.folder("turns")
+        for file, run in runs.items():
+            (out / f"{file.stem}.json").write_bytes(run.stdout)
+        scores = dict(re.findall(r"(\w+)=([\d.]+)", bench.score("score_turns.py", out, folder)))
+        for name, least in {"placed": 0.95, "covered": 0.95, "speakers": 0.9}.items():
+            table.add(f"Turns, {name}, {label}", float(scores[name]), at_least=least)
+        table.add(f"Words with the right speaker, phone-2spk, {label}", rightly_attributed(call, runs[call]), at_least=0.9)
+        table.add(f"Speakers found of the news report's 9, {label}", speakers(runs[folder / "news-3054300.opus"]), at_least=5)
+        whole = sum(speakers(runs[file]) == 1 for file in alone)
+        table.add(f"Of {len(alone)} single voices, still one, {label}", whole, at_least=len(alone))
 
 
-def rightly_attributed(bench: Bench, call: Path) -> float:
+def speakers(run: Run) -> int:
+    return len({segment["speaker"] for segment in json.loads(run.stdout)["data"]["segments"]})
+
+
+def rightly_attributed(call: Path, run: Run) -> float:
     """A word belongs to the reference's line that is nearest to its middle. The call has two speakers."""
     rows = [line.split() for line in call.with_suffix(".stm").read_text().splitlines()]
     pairs: Counter[tuple[str, str]] = Counter()
-    for segment in json.loads(ours(bench, "--json", "--speakers", call).stdout)["data"]["segments"]:
+    for segment in json.loads(run.stdout)["data"]["segments"]:
         for word in segment["words"]:
             middle = (word["start"] + word["end"]) / 2
             _, name = min((max(float(row[3]) - middle, middle - float(row[4])), row[2]) for row in rows)
@@ -91,12 +115,17 @@ def rightly_attributed(bench: Bench, call: Path) -> float:
 
 
 def memory(bench: Bench, table: Table) -> None:
-    """A minute of speech in every six keeps the queue of chunks full, at a sixth of the cost."""
-    short = made(bench, "period.wav", "-i", recordings(bench, "earnings22")[0], "-af", "apad=whole_dur=360")
-    long = made(bench, "loop.flac", "-stream_loop", 9, "-i", short)
-    hour, minutes = (ours(bench, "--speakers", "--jobs", "2", file).peak_mb for file in (long, short))
-    table.add("Peak MB, an hour", hour, at_most=1600)
-    table.add("The same against six minutes", hour, minutes, at_most=1.1, of_peer=True)
+    """The LibriSpeech readers, one after another and over again."""
+    readers = recordings(bench, "librispeech")
+    inputs = [word for file in readers for word in ("-i", str(file))]
+    joined = made(bench, "readers.wav", *inputs, "-filter_complex", f"concat={len(readers)}:v=0:a=1")
+    env = bench.environment(REACHKIT_MODEL_DIR=encoder_models(bench)["with the encoder"])
+    files = [made(bench, "loop.flac", "-stream_loop", -1, "-i", joined, "-t", seconds) for seconds in (3600, 360)]
+    hour, minutes = (ours(bench, "--json", "--speakers", "--no-cache", file, env=env) for file in files)
+    table.add("Peak MB, an hour", hour.peak_mb, at_most=1600)
+    table.add("The same against six minutes", hour.peak_mb, minutes.peak_mb, at_most=1.1, of_peer=True)
+    table.add("Seconds for the hour", hour.wall)
+    table.check(f"Its {len(readers)} speakers are found", speakers(hour) == len(readers), str(speakers(hour)))
 
 
 def main() -> None:

@@ -86,7 +86,7 @@ pub fn connect(command: &mut Command, services: &Server) {
 }
 
 fn models() -> PathBuf {
-    PathBuf::from(env::var_os("REACHKIT_TEST_DATA").unwrap_or(env!("CARGO_TARGET_TMPDIR").into())).join("models")
+    testkit::lasting("models")
 }
 
 /// Has the speech model downloaded, if this machine lacks it. No other test leaves loopback.

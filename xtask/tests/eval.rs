@@ -31,7 +31,6 @@ fn eval(sandbox: &Sandbox, answers: &[(&str, &str)]) -> Ran {
 
 fn run(sandbox: &Sandbox, args: &[&str]) -> Ran {
     let bin = env::var_os("REACHKIT_TEST_BIN").map_or_else(|| Path::new(XTASK).with_file_name(""), PathBuf::from);
-    let data = PathBuf::from(env::var_os("REACHKIT_TEST_DATA").unwrap_or(env!("CARGO_TARGET_TMPDIR").into()));
     let mut xtask = sandbox.command(XTASK);
     // Cargo lists the tools, and the hub gives the speech model once if this machine lacks it.
     let is_kept = |name: &str| {
@@ -40,7 +39,7 @@ fn run(sandbox: &Sandbox, args: &[&str]) -> Ran {
             || name.ends_with("_PROXY")
     };
     xtask.env_remove("REACHKIT_HUGGINGFACE_URL").envs(env::vars().filter(|(name, _)| is_kept(name)));
-    xtask.env("CARGO", env!("CARGO")).env("REACHKIT_MODEL_DIR", data.join("models"));
+    xtask.env("CARGO", env!("CARGO")).env("REACHKIT_MODEL_DIR", testkit::lasting("models"));
     testkit::run(xtask.current_dir(env!("CARGO_MANIFEST_DIR")).args(["eval", "--bin"]).arg(bin).args(args), b"")
 }
 

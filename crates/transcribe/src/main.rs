@@ -51,7 +51,7 @@ fn follow(plan: &Plan, transcriber: &Transcriber, fallbacks: &Budget) -> Result<
 
 fn main() -> ExitCode {
     let tool = Tool { skill: include_str!("../SKILL.md"), caches: true, pays: true };
-    models::answer_installer(&[&find::MODEL, &speech::speakers::SEGMENTATION])
+    models::answer_installer(&[&find::MODEL, &speech::speakers::SEGMENTATION, &speech::speakers::ENCODER])
         .unwrap_or_else(|| contract::main(&tool, run))
 }
 

@@ -5,7 +5,7 @@ use keys::services::SCRAPECREATORS;
 use media::Recording;
 use media::download::{self, Want};
 use speech::services::scrapecreators::Post;
-use speech::speakers::SEGMENTATION;
+use speech::speakers::{ENCODER, SEGMENTATION};
 
 use crate::backend::{Backend, Route};
 use crate::recording::{Sound, Transcriber};
@@ -48,7 +48,7 @@ pub fn steps(plan: &Plan, transcriber: &Transcriber, fallbacks: &Budget, request
         _ if !settings.speakers => {}
         Some(count @ 2..) => steps.push(format!("label {count} speakers by their channels or tracks")),
         known => {
-            steps.extend(SEGMENTATION.download_step());
+            steps.extend([SEGMENTATION, ENCODER].iter().filter_map(|model| model.download_step()));
             let unless = if known.is_none() { ", unless channels or tracks keep them apart" } else { "" };
             steps.push(format!("label speakers with the diarizer{unless}"));
         }

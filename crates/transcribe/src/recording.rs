@@ -101,6 +101,7 @@ impl<'a> Transcriber<'a> {
             transcript.segments.iter_mut().for_each(|segment| segment.speaker = None);
             let labelled = self.diarizer.label(&plan, &mut transcript, self.settings.jobs);
             unlabelled = labelled.err().map(|error| error.about("cannot label speakers who share a channel"));
+            warnings.extend(self.diarizer.take_warning());
         }
         let mut seen = BTreeSet::new();
         warnings.retain(|warning| seen.insert(warning.clone()));

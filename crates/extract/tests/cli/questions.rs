@@ -27,8 +27,7 @@ const SALE: &str = "1. Price. The buyer pays forty pounds for each crate of appl
 fn models() -> &'static PathBuf {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     FOLDER.get_or_init(|| {
-        let data = env::var_os("REACHKIT_TEST_DATA").map_or_else(|| env!("CARGO_TARGET_TMPDIR").into(), PathBuf::from);
-        let (folder, sandbox) = (std::path::absolute(data.join("find-models")).unwrap(), Sandbox::new());
+        let (folder, sandbox) = (testkit::lasting("find-models"), Sandbox::new());
         let for_network = |name: &str| name.starts_with("SSL_CERT_") || name.to_uppercase().ends_with("_PROXY");
         let mut command = sandbox.command(EXTRACT);
         command.env_remove("REACHKIT_HUGGINGFACE_URL").envs(env::vars().filter(|(name, _)| for_network(name)));

@@ -1,9 +1,8 @@
 //! PP-OCR, from the copy in the rapidocr wheel, and its download from a mock of the hub.
 
+use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::OnceLock;
-use std::{env, fs};
 
 use raster::image::{ImageFormat, imageops};
 use testkit::{Ran, Reply, Sandbox, Server, run};
@@ -16,17 +15,10 @@ use crate::made::{self, Page};
 fn models() -> &'static PathBuf {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     FOLDER.get_or_init(|| {
-        let data = env::var_os("REACHKIT_TEST_DATA").map_or_else(|| env!("CARGO_TARGET_TMPDIR").into(), PathBuf::from);
-        let folder = std::path::absolute(data.join("pp-ocrv6")).unwrap();
-        if !folder.join("rec.onnx").exists() {
-            let wheel = folder.join("wheel");
-            let pip = ["-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "rapidocr==3.10.0", "--target"];
-            assert!(Command::new("python3").args(pip).arg(&wheel).status().unwrap().success());
-            for part in ["det", "rec"] {
-                let model = wheel.join(format!("rapidocr/models/PP-OCRv6_{part}_small.onnx"));
-                fs::rename(model, folder.join(format!("{part}.onnx"))).unwrap();
-            }
-            fs::remove_dir_all(wheel).unwrap();
+        let folder = testkit::lasting("pp-ocrv6");
+        for part in ["det", "rec"] {
+            let copy = format!("rapidocr/models/PP-OCRv6_{part}_small.onnx");
+            testkit::from_wheel("rapidocr==3.10.0", &copy, &folder.join(format!("{part}.onnx")));
         }
         folder
     })

@@ -6,6 +6,8 @@
 mod folder;
 mod hub;
 mod installer;
+#[cfg(feature = "onnx")]
+pub mod lstm;
 mod model;
 #[cfg(feature = "onnx")]
 pub mod onnx;

@@ -14,6 +14,10 @@ thread_local! {
     static ONE_THREAD: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
 }
 
+pub(crate) fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    ONE_THREAD.with(|pool| pool.run(work))
+}
+
 /// One input of a model. Its values are in row-major order.
 #[derive(Clone, Copy, Debug)]
 pub enum Input<'a> {
@@ -44,7 +48,7 @@ impl Network {
     /// The file's name must end in `.onnx`. One that cannot be run is `missing_program`.
     pub fn load(path: &Path) -> Result<Self> {
         let load = || ModelOptions::with_all_ops().prepack_weights(true).load_file(path);
-        let loaded = guard("rten", || ONE_THREAD.with(|pool| pool.run(load)).map_err(|cause| unusable(path, cause)));
+        let loaded = guard("rten", || on_one_thread(load).map_err(|cause| unusable(path, cause)));
         let model = loaded.map_err(|error| error.with_kind(contract::Kind::MissingProgram))?;
         Ok(Self { model, path: path.to_owned() })
     }
@@ -81,9 +85,11 @@ impl Network {
             given.push((*id, view.expect("as many values as the shape holds").into()));
         }
         let options = RunOptions::default().with_thread_pool(Some(ONE_THREAD.with(Arc::clone)));
-        let [value] = guard("rten", || {
-            self.model.run_n(given, [output], Some(options)).map_err(|cause| unusable(&self.path, cause))
-        })?;
+        let run = || self.model.run_n(given, [output], Some(options));
+        // Two thirds of some weights in PP-OCR's detector are subnormal, which Intel multiplies fifty times slower.
+        // SAFETY: only the network's own arithmetic runs meanwhile, where such a number is as good as zero.
+        let flushed = || unsafe { no_denormals::no_denormals(run) };
+        let [value] = guard("rten", || on_one_thread(flushed).map_err(|cause| unusable(&self.path, cause)))?;
         let tensor = value.into_tensor::<f32>().ok_or_else(|| unusable(&self.path, "its output is not of floats"))?;
         Ok(Tensor { shape: rten_tensor::Layout::shape(&tensor).to_vec(), values: tensor.into_data() })
     }

@@ -12,19 +12,11 @@ use std::process::Command;
 use std::{env, fs};
 
 use serde_json::{Value, json};
-use testkit::{Ran, Reply, Request, Sandbox, Server};
+use testkit::{Ran, Reply, Request, Sandbox, Server, lasting};
 
 const TRANSCRIBE: &str = env!("CARGO_BIN_EXE_transcribe");
 const MORNING: &str = "Good morning everyone. Today we will talk about the new project.";
 const THANKS: &str = "Thank you very much. I have a question about the price.";
-
-/// Where downloads last from one run of the tests to the next.
-fn lasting(name: &str) -> PathBuf {
-    let folder = env::var_os("REACHKIT_TEST_DATA").map_or_else(|| env!("CARGO_TARGET_TMPDIR").into(), PathBuf::from);
-    let folder = std::path::absolute(folder.join(name)).unwrap();
-    fs::create_dir_all(&folder).unwrap();
-    folder
-}
 
 fn tiny_file() -> PathBuf {
     download("whisper-tiny-q8.gguf", &[])

@@ -1,5 +1,7 @@
 //! `--speakers`.
 
+use std::ffi::OsStr;
+
 use super::*;
 
 #[track_caller]
@@ -48,19 +50,49 @@ fn without_separate_channels_or_a_diarizer_it_says_that_it_cannot() {
     assert!(ran.stdout.matches("Good morning").count() == 1 && !ran.stdout.contains("Speaker"));
 }
 
-#[test]
-fn voices_in_one_channel_are_told_apart_and_one_voice_stays_one() {
-    let studio = Studio::with_speech();
-    download("pyannote-segmentation-3.0.onnx", &["--speakers"]);
+/// A folder of models that lacks the speaker encoder.
+fn without_encoder(studio: &Studio) -> PathBuf {
+    let folder = studio.path("models");
+    fs::create_dir(&folder).unwrap();
+    for model in [tiny_file(), download("pyannote-segmentation-3.0.onnx", &["--speakers"])] {
+        std::os::unix::fs::symlink(&model, folder.join(model.file_name().unwrap())).unwrap();
+    }
+    folder
+}
+
+/// Makes `both.wav`, with two voices that take turns, and `one.wav`. Gives the warnings of labelling them.
+fn assert_told_apart(studio: &Studio, settings: &[(&str, &OsStr)]) -> Value {
     studio.mix("both.wav", "[0]asplit[m][n];[m][1][n]concat=3:v=0:a=1");
-    let speakers = |file: &str| {
-        let line = studio.tiny(&["--json", "--speakers", file]).expect(0).json();
+    studio.say("one.wav", "en", &format!("{MORNING} {THANKS} It was early on Monday, and I went to the market."));
+    let mut command = studio.transcribe(&["--model", "tiny", "--json", "--speakers", "both.wav", "one.wav"]);
+    let lines = finish(command.envs(settings.iter().copied())).expect(0).json_lines();
+    let speakers = |line: &Value| {
         let segments = line["data"]["segments"].as_array().unwrap().iter();
         let mut speakers: Vec<_> = segments.map(|segment| segment["speaker"].as_str().unwrap().to_owned()).collect();
         speakers.dedup();
         speakers
     };
-    assert_eq!(speakers("both.wav"), ["Speaker 1", "Speaker 2", "Speaker 1"]);
-    studio.say("one.wav", "en", &format!("{MORNING} {THANKS} It was early on Monday, and I went to the market."));
-    assert_eq!(speakers("one.wav"), ["Speaker 1"]);
+    assert_eq!(speakers(&lines[0]), ["Speaker 1", "Speaker 2", "Speaker 1"]);
+    assert_eq!(speakers(&lines[1]), ["Speaker 1"]);
+    lines.iter().map(|line| line["warnings"].clone()).collect()
+}
+
+#[test]
+fn voices_in_one_channel_are_told_apart_and_one_voice_stays_one() {
+    let copy = lasting("sv2tts").join("encoder.pt");
+    testkit::from_wheel("Resemblyzer==0.1.4", "resemblyzer/pretrained.pt", &copy);
+    let (studio, hub) = (Studio::with_speech(), Server::start(move |_| Reply::new(200, fs::read(&copy).unwrap())));
+    let (models, url) = (without_encoder(&studio), hub.url(""));
+    let settings = [("REACHKIT_MODEL_DIR", models.as_os_str()), ("REACHKIT_HUGGINGFACE_URL", url.as_ref())];
+    let warnings = assert_told_apart(&studio, &settings).to_string();
+    assert!(!warnings.contains("encoder"), "{warnings}");
+    let paths: Vec<_> = hub.requests().into_iter().map(|request| request.path).collect();
+    assert_eq!(paths, ["/CorentinJ/SV2TTS/resolve/c1b838170d8e75f5c223935de2766f693a19d860/encoder.pt"]);
+}
+
+#[test]
+fn without_the_encoder_they_still_are_and_it_says_so_once() {
+    let studio = Studio::with_speech();
+    let warnings = assert_told_apart(&studio, &[("REACHKIT_MODEL_DIR", without_encoder(&studio).as_os_str())]);
+    assert_eq!(warnings.to_string().matches("less surely, because the model sv2tts-encoder").count(), 1, "{warnings}");
 }

@@ -1,58 +1,20 @@
-//! Mel-frequency cepstral coefficients, whose mean over a few seconds describes a voice.
+//! What describes a voice where the encoder cannot be had: the mean of its mel-frequency cepstral coefficients.
 
 use std::array::from_fn;
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 use std::sync::LazyLock;
 
-use crate::vad::RATE;
+use super::clustering::Print;
+use super::mel::{BANDS, Frame, dot};
 
-pub(super) const FFT: usize = 512;
-const BANDS: usize = 40;
-/// The coefficients from the first on. That before them is loudness.
-const COUNT: usize = 19;
+/// The coefficients from the first on. That before them is loudness, and later ones follow the pitch.
+const COUNT: usize = 15;
+/// Brings the squared distance at which two voices are two speakers to 1.
+const SCALE: f32 = 0.76;
 
-pub(super) type Cepstrum = [f32; COUNT];
-
-struct Tables {
-    hamming: [f32; FFT],
-    filters: [[f32; FFT / 2]; BANDS],
-    cosines: [[f32; BANDS]; COUNT],
-}
-
-static TABLES: LazyLock<Tables> = LazyLock::new(|| {
-    // The bands are evenly spaced in mels, from 25 Hz to 8 kHz.
-    let hertz = |edge: usize| 700.0 * (10_f32.powf((40.0 + 2800.0 * edge as f32 / (BANDS + 1) as f32) / 2595.0) - 1.0);
-    let filter = |band: usize| {
-        let (low, peak, high) = (hertz(band), hertz(band + 1), hertz(band + 2));
-        let height = |frequency: f32| ((frequency - low) / (peak - low)).min((high - frequency) / (high - peak));
-        from_fn(|bin| height((bin * RATE) as f32 / FFT as f32).max(0.0))
-    };
-    Tables {
-        hamming: from_fn(|at| 0.54 - 0.46 * (TAU * at as f32 / (FFT - 1) as f32).cos()),
-        filters: from_fn(filter),
-        cosines: from_fn(|order| from_fn(|band| (PI * (order + 1) as f32 * (band as f32 + 0.5) / BANDS as f32).cos())),
-    }
+static COSINES: LazyLock<[Frame; COUNT]> = LazyLock::new(|| {
+    from_fn(|order| from_fn(|band| (PI * (order + 1) as f32 * (band as f32 + 0.5) / BANDS as f32).cos()))
 });
-
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// Of the first `FFT` samples.
-pub(super) fn of(sound: &[f32]) -> Cepstrum {
-    let mut windowed = from_fn(|at| sound.get(at).map_or(0.0, |sample| sample * TABLES.hamming[at]));
-    let power = microfft::real::rfft_512(&mut windowed).map(|bin| bin.norm_sqr());
-    let bands = TABLES.filters.each_ref().map(|filter| (dot(filter, &power) + 1e-9).ln());
-    TABLES.cosines.each_ref().map(|cosines| dot(cosines, &bands))
-}
-
-pub(super) fn mean(frames: &[Cepstrum]) -> Cepstrum {
-    from_fn(|axis| frames.iter().map(|frame| frame[axis]).sum::<f32>() / frames.len().max(1) as f32)
-}
-
-pub(super) fn squared_distance(a: &Cepstrum, b: &Cepstrum) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum()
-}
 
 /// How frames vary within one voice, which is mostly by what is said.
 #[derive(Default)]
@@ -62,19 +24,26 @@ pub(super) struct Scatter {
 }
 
 impl Scatter {
-    pub fn add(&mut self, frames: &[Cepstrum]) {
-        let mean = mean(frames);
-        for frame in frames {
-            let offset: [f64; COUNT] = from_fn(|axis| f64::from(frame[axis] - mean[axis]));
+    /// The mean cepstrum of one voice, whose variation is added to that of the others.
+    pub fn add(&mut self, frames: &[Frame]) -> Print {
+        let cepstrum = |frame: &Frame| {
+            let levels = frame.map(|power| (power + 1e-9).ln());
+            COSINES.each_ref().map(|cosines| dot(cosines, &levels))
+        };
+        let cepstra: Vec<_> = frames.iter().map(cepstrum).collect();
+        let mean: [f32; COUNT] = from_fn(|axis| cepstra.iter().map(|own| own[axis]).sum::<f32>() / frames.len() as f32);
+        for own in cepstra {
+            let offset: [f64; COUNT] = from_fn(|axis| f64::from(own[axis] - mean[axis]));
             for (row, a) in self.sums.iter_mut().zip(offset) {
                 row.iter_mut().zip(offset).for_each(|(sum, b)| *sum += a * b);
             }
         }
         self.count += frames.len();
+        mean.to_vec()
     }
 
-    /// The map into a space where that variation is 1 in every direction, by Cholesky's factor of the covariance.
-    pub fn whitening(&self) -> impl Fn(&Cepstrum) -> Cepstrum + use<> {
+    /// Moves the means to where that variation is alike in every direction, by Cholesky's factor of the covariance.
+    pub fn whiten<'a>(&self, means: impl Iterator<Item = &'a mut Print>) {
         let mut factor = [[0.0; COUNT]; COUNT];
         for row in 0..COUNT {
             for column in 0..=row {
@@ -83,12 +52,10 @@ impl Scatter {
                 factor[row][column] = if row == column { rest.max(1e-3).sqrt() } else { rest / factor[column][column] };
             }
         }
-        move |values| {
-            let mut white = [0.0; COUNT];
+        for mean in means {
             for (axis, row) in factor.iter().enumerate() {
-                white[axis] = (values[axis] - dot(&row[..axis], &white)) / row[axis];
+                mean[axis] = (SCALE * mean[axis] - dot(&row[..axis], mean)) / row[axis];
             }
-            white
         }
     }
 }

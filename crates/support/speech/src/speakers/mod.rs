@@ -5,8 +5,11 @@ mod cepstrum;
 mod channels;
 mod clustering;
 mod diarizer;
+mod encoder;
+mod mel;
 mod segmentation;
 
 pub use channels::separate;
 pub use diarizer::Diarizer;
+pub use encoder::ENCODER;
 pub use segmentation::SEGMENTATION;

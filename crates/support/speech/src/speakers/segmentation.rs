@@ -40,28 +40,12 @@ impl Segmenter {
         Network::load(path).map(Self)
     }
 
-    /// For each frame, the log probability of each class.
-    fn run(&self, sound: &[f32]) -> Result<Vec<[f32; CLASSES.len()]>> {
-        let output = self.0.run(&[Input::Floats { shape: &[1, 1, sound.len()], values: sound }])?;
-        Ok(output.values.as_chunks().0.to_vec())
-    }
-
     /// For each frame, the voices that speak in it, as bits. Their order holds only within this sound.
     pub fn voices(&self, sound: &[f32]) -> Result<Vec<u8>> {
+        let output = self.0.run(&[Input::Floats { shape: &[1, 1, sound.len()], values: sound }])?;
         let likeliest = |frame: &[f32; CLASSES.len()]| {
             frame.iter().zip(CLASSES).max_by(|a, b| a.0.total_cmp(b.0)).map_or(0, |(_, voices)| voices)
         };
-        Ok(self.run(sound)?.iter().map(likeliest).collect())
-    }
-
-    /// From 0 to 1, how far it hears one voice when two excerpts are played in a row.
-    pub fn likeness(&self, first: &[f32], second: &[f32]) -> Result<f32> {
-        let frames = self.run(&[first, second].concat())?;
-        let shares = |frames: &[[f32; CLASSES.len()]]| {
-            let sums = [1, 2, 3].map(|alone| frames.iter().map(|frame| frame[alone].exp()).sum::<f32>());
-            sums.map(|sum| sum / sums.iter().sum::<f32>().max(f32::MIN_POSITIVE))
-        };
-        let (before, after) = frames.split_at((first.len() / STEP).min(frames.len()));
-        Ok(shares(before).iter().zip(shares(after)).map(|(a, b)| a * b).sum())
+        Ok(output.values.as_chunks().0.iter().map(likeliest).collect())
     }
 }
