@@ -243,9 +243,38 @@ fn a_sideways_receipt_on_a_dark_table_keeps_each_sum_with_its_label() {
     let page =
         Page::new().raw(".35 g 0 0 612 792 re f .85 g 150 330 270 200 re f .1 g").table(&[170.0, 370.0], 480.0, &rows);
     let ran = extract(made::encoded(&imageops::rotate270(&page.drawn(170.0)), ImageFormat::Jpeg));
-    // In a JPEG, tesseract alone takes a point for a comma at times.
-    let text = ran.stdout.replace(',', ".");
+    let text = ran.stdout;
     assert!(rows.iter().all(|row| text.contains(&format!("| {} |", row.join(" | ")))), "{text}");
+}
+
+#[test]
+fn print_on_the_dots_that_a_fax_makes_of_a_grey_band_is_read() {
+    let banded =
+        Page::clause().raw(".72 g 66 530 400 30 re f 0 g").text(72.0, 540.0, 12.0, "Deposit held in trust 1450.00");
+    let mut page = banded.drawn(200.0);
+    for (x, y, pixel) in page.enumerate_pixels_mut().filter(|(_, _, pixel)| (170..200).contains(&pixel.0[0])) {
+        pixel.0[0] = if (x + y / 2 % 2 * 2) % 4 < 2 && y % 2 == 0 { 0 } else { 255 };
+    }
+    extract(made::encoded(&page, ImageFormat::Png)).prints("Deposit held in trust 1450.00");
+}
+
+#[test]
+fn a_page_of_pale_print_keeps_its_short_words() {
+    let rows: [&[&str]; 3] = [&["Pale ale", "2", "7.80"], &["Rye bread", "1", "3.15"], &["Butter", "4", "9.60"]];
+    let page = Page::new().raw(".66 g").lines(72.0, 700.0, &CLAUSE).table(&[72.0, 250.0, 330.0], 600.0, &rows);
+    let ran = extract(made::encoded(&page.drawn(200.0), ImageFormat::Png));
+    assert!(rows.iter().all(|row| ran.stdout.contains(&format!("| {} |", row.join(" | ")))), "{}", ran.stdout);
+}
+
+#[test]
+fn a_crash_while_the_script_is_sought_is_an_error() {
+    let sandbox = with(std::fs::read(crate::languages::fixture("ru.png")).unwrap());
+    let real = contract::programs::TESSERACT.find().unwrap();
+    sandbox.script(
+        "tesseract",
+        &format!("case \"$*\" in *'--psm 0'*) kill -SEGV $$;; esac; exec '{}' \"$@\"", real.display()),
+    );
+    sandbox.run(EXTRACT, &["a"]).expect(1).says("tesseract");
 }
 
 #[test]

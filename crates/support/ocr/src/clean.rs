@@ -16,6 +16,8 @@ const LARGE: usize = 20_000;
 /// Enlarging adds no detail, so it stops at this many pixels.
 const MOST_ENLARGED: f32 = 14e6;
 const MOST_PIXELS: f32 = 40e6;
+/// The greys of pale print. Anything paler is the other side showing through.
+const PALE: std::ops::Range<u8> = 90..200;
 /// Tesseract refuses a longer side than 32,767.
 const LONGEST_SIDE: f32 = 30_000.0;
 
@@ -62,6 +64,12 @@ fn scaled(image: GrayImage, factor: f32) -> GrayImage {
     }
 }
 
+/// Wider and higher by these factors.
+pub fn stretched(image: &GrayImage, across: f32, down: f32) -> GrayImage {
+    let side = |pixels: u32, factor: f32| (pixels as f32 * factor) as u32;
+    raster::resize(&image.clone().into(), side(image.width(), across), side(image.height(), down)).into_luma8()
+}
+
 pub fn turned(image: &GrayImage, degrees: u32) -> GrayImage {
     match degrees {
         90 => imageops::rotate90(image),
@@ -95,18 +103,24 @@ fn straightened(image: &GrayImage, skew: f32) -> GrayImage {
 
 /// Darkens pale letters, such as coloured ones. Tesseract has one threshold for the whole page.
 pub fn darken(page: &mut GrayImage, letters: &[Rect]) {
-    let darkest = |letter: Rect| rows(page, letter).flat_map(|row| &page.as_raw()[row]).copied().min().unwrap_or(0);
-    // Anything paler is the other side showing through.
+    let darkest = |page: &GrayImage, letter: Rect| {
+        rows(page, letter).flat_map(|row| &page.as_raw()[row]).copied().min().unwrap_or(0)
+    };
+    let darkened = |pixel: u8, level: u8| 255 - (u32::from(255 - pixel) * 255 / u32::from(255 - level)).min(255) as u8;
+    // Where all the print is pale, so are the letters that stand in no row.
+    let usual = pixels::quantile(Vec::from_iter(letters.iter().map(|letter| darkest(page, *letter))).iter(), 0.3);
+    if PALE.contains(&usual) {
+        page.iter_mut().for_each(|pixel| *pixel = darkened(*pixel, usual));
+    }
     let pale: Vec<_> = letters
         .iter()
-        .map(|letter| (*letter, darkest(*letter)))
-        .filter(|(_, level)| (90..200).contains(level))
+        .map(|letter| (*letter, darkest(page, *letter)))
+        .filter(|(_, level)| PALE.contains(level))
         .collect();
     let original = if pale.is_empty() { return } else { page.clone() };
     for (letter, level) in pale {
         for at in rows(page, letter.grown(letter.height() * 2 / 3)).flatten() {
-            let ink = u32::from(255 - original.as_raw()[at]) * 255 / u32::from(255 - level);
-            page.as_mut()[at] = page.as_raw()[at].min(255 - ink.min(255) as u8);
+            page.as_mut()[at] = page.as_raw()[at].min(darkened(original.as_raw()[at], level));
         }
     }
 }

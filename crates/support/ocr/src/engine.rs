@@ -21,8 +21,7 @@ use crate::{clean, passes, review, tesseract};
 
 /// With fewer letters, a page is as soon read as sampled.
 const SHORT: usize = 300;
-/// Below this height in pixels, tesseract loses decimal points and is sure of what is left.
-const SMALL_PRINT: i32 = 11;
+const LONG: usize = 1500;
 /// The shares of suspect words, and of print that no word covers, from which PP-OCR takes the whole page.
 const MOST_SUSPECT: f32 = 0.22;
 const MOST_UNREAD: f32 = 0.03;
@@ -188,8 +187,9 @@ impl Engine {
     fn second_reading(&self, scan: &Scan, mut text: Recognition) -> Result<Recognition> {
         let lacks_accents = text.missing_data.as_deref().is_some_and(|data| Languages::of(data).suit_paddle());
         let knows_letters = text.languages.suit_paddle() && (lacks_accents || text.missing_data.is_none());
-        let is_small = scan.source_letter < SMALL_PRINT;
-        let is_poor = scan.is_tinted()
+        let is_small = scan.is_small();
+        let is_poor = scan.has_halftone
+            || scan.is_tinted()
             || lacks_accents
             || text.unread > MOST_UNREAD
             || text.share(|word| word.confidence < 80.0 || word.is_malformed())
@@ -209,19 +209,10 @@ impl Engine {
                         ..recognition(scan, review::page(paddle, scan, &text.languages, &text.lines)?, text.languages)
                     };
                 }
-                Some(paddle) => text
-                    .lines
-                    .iter_mut()
-                    .try_for_each(|line| review::words(paddle, scan, line, knows_letters, is_chosen))?,
+                Some(paddle) => review::words(paddle, scan, &mut text.lines, knows_letters, is_chosen)?,
                 None => {
-                    // Prose needs its columns found, and has enough letters for the cleaning to go by.
-                    if text.confidence() < identify::CLEAR
-                        && text.has_letters
-                        && scan.glyphs.letters.len() < 3 * SHORT
-                        && text.missing_data.is_none()
-                        && let Some(lines) = passes::better(scan, &text.languages, &text.lines)?
-                    {
-                        text = recognition(scan, lines, text.languages);
+                    if deserves_vote(scan, &text) {
+                        text = recognition(scan, passes::voted(scan, &text.languages, text.lines)?, text.languages);
                     }
                     text.missed_paddle = true;
                 }
@@ -275,6 +266,19 @@ impl Engine {
             None => Ok(self.stored.get(Paddle::load)),
         }
     }
+}
+
+/// Whether more readings by tesseract are worth their time, which grows with the page. They do not help one that
+/// is not legible at all.
+fn deserves_vote(scan: &Scan, text: &Recognition) -> bool {
+    let least_suspect = match scan.glyphs.letters.len() {
+        1..SHORT => 0.0,
+        SHORT..LONG => MOST_SUSPECT / 2.0,
+        _ => return false,
+    };
+    text.share(review::is_suspect) + text.unread > least_suspect
+        && text.confidence() >= 40.0
+        && text.missing_data.is_none()
 }
 
 fn recognition(scan: &Scan, lines: Vec<Line>, languages: Languages) -> Recognition {

@@ -74,7 +74,7 @@ impl Trial {
     pub fn by_paddle(scan: &Scan, sample: &Sample, paddle: &Paddle, languages: &Languages) -> Result<Self> {
         let read = |is_flipped: bool| -> Result<Self> {
             let strips = sample.lines.iter().map(|place| Strip { is_flipped, ..Strip::of(*place) });
-            let lines = strips.map(|strip| paddle.read(&scan.original, &strip)).collect::<Result<Vec<_>>>()?;
+            let lines = paddle.read(&scan.original, &Vec::from_iter(strips))?;
             Ok(Self {
                 languages: languages.clone(),
                 is_flipped,

@@ -10,7 +10,7 @@ use crate::recognition::Recognition;
 use crate::task::{Content, Task, Transcript};
 
 /// Raise it when the same pixels would now give another [`Recognition`].
-const CACHE_VERSION: u32 = 2;
+const CACHE_VERSION: u32 = 3;
 /// How many pages have their language found from scratch. If they agree, the others try theirs first.
 const LEADING_PAGES: usize = 4;
 

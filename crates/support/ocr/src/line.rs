@@ -99,6 +99,15 @@ impl Line {
         self.words.iter().flat_map(|word| word.text.chars()).map(weight).sum::<i32>() > 0
     }
 
+    /// As it stands on the page when that is stretched by these factors.
+    pub fn scaled(mut self, across: f32, down: f32) -> Self {
+        let by = |pixels: i32, factor: f32| (pixels as f32 * factor).round() as i32;
+        for Word { place: Rect { left, top, right, bottom }, .. } in &mut self.words {
+            (*left, *top, *right, *bottom) = (by(*left, across), by(*top, down), by(*right, across), by(*bottom, down));
+        }
+        Self { baseline: self.baseline * down, size: self.size * down, stroke: self.stroke * across, ..self }
+    }
+
     /// Its stretches of words that `belong` together.
     pub fn split(&self, mut belong: impl FnMut(&Word, &Word) -> bool) -> Vec<Line> {
         let part = |words: &[Word]| {

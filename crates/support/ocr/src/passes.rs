@@ -2,6 +2,7 @@
 //! whatever looks like print and was not read gets a second pass without it.
 
 use contract::Result;
+use raster::image::{GrayImage, imageops};
 
 use crate::language::{Languages, THAI};
 use crate::line::{Line, Word};
@@ -9,7 +10,7 @@ use crate::rect::Rect;
 use crate::scan::Scan;
 use crate::subject::Subject;
 use crate::tesseract::{self, Mode};
-use crate::{glyphs, pixels};
+use crate::{clean, glyphs, pixels, vote};
 
 pub fn lines(scan: &Scan, subject: Subject, languages: &Languages) -> Result<Vec<Line>> {
     let mode = match subject {
@@ -19,10 +20,6 @@ pub fn lines(scan: &Scan, subject: Subject, languages: &Languages) -> Result<Vec
         Subject::Page { .. } => Mode::Rows,
         Subject::Picture { .. } => Mode::Scattered,
     };
-    in_mode(scan, languages, mode)
-}
-
-fn in_mode(scan: &Scan, languages: &Languages, mode: Mode) -> Result<Vec<Line>> {
     let mut prose = scan.clean.clone();
     for grid in &scan.grids {
         pixels::erase(&mut prose, *grid);
@@ -45,18 +42,29 @@ fn in_mode(scan: &Scan, languages: &Languages, mode: Mode) -> Result<Vec<Line>> 
     Ok(lines)
 }
 
-/// Another reading of a short page, if one has more sure characters than the `first`. Faint or dotted print suffers
-/// from cleaning at times, and small print from being taken row by row.
-pub fn better(scan: &Scan, languages: &Languages, first: &[Line]) -> Result<Option<Vec<Line>>> {
+/// The `first` reading and three of the page without its cleaning, from which faint or dotted print suffers at
+/// times. Widening helps the narrow type of receipts, and the other two help small print.
+pub fn voted(scan: &Scan, languages: &Languages, first: Vec<Line>) -> Result<Vec<Line>> {
+    let mut page = scan.original.clone();
+    for rule in &scan.rules {
+        pixels::copy(&scan.clean, &mut page, rule.grown(2));
+    }
+    let read = |page: &GrayImage, across: f32, down: f32| -> Result<Vec<Line>> {
+        let lines = tesseract::lines(&clean::stretched(page, across, down), languages, Mode::Rows)?;
+        Ok(lines.into_iter().map(|line| line.scaled(1.0 / across, 1.0 / down)).collect())
+    };
+    let sharp = imageops::unsharpen(&page, 2.5, 0);
+    let mut readings = [first, read(&page, 1.35, 1.0)?, read(&page, 1.5, 1.5)?, read(&sharp, 1.0, 1.0)?];
     let worth = |lines: &[Line]| {
         let words = lines.iter().flat_map(|line| &line.words).filter(|word| word.has_content());
         words.map(|word| (word.confidence - 40.0).max(0.0) * word.text.len() as f32).sum::<f32>()
     };
-    let mut others = vec![tesseract::lines(&scan.original, languages, Mode::Rows)?];
-    if !scan.glyphs.is_prose() {
-        others.push(in_mode(scan, languages, Mode::Page)?);
+    // The leading one gives the lines and their order, which only the first has found by columns.
+    let lead = 1.2 * worth(&readings[0]);
+    if let Some(better) = (1..readings.len()).find(|at| worth(&readings[*at]) > lead) {
+        readings.swap(0, better);
     }
-    Ok(others.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))).filter(|best| worth(best) > 1.03 * worth(first)))
+    Ok(vote::lines(readings))
 }
 
 /// Tesseract takes a table's column of single digits for scraps of words on their side.

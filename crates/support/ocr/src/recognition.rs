@@ -78,7 +78,7 @@ impl Recognition {
 
     /// Whether words that were read surely cover a good part of a line of print.
     pub(crate) fn covers(&self, line: Rect) -> bool {
-        let sure = self.words().filter(|word| word.confidence >= 75.0 && line.holds(word.place.middle()));
+        let sure = self.words().filter(|word| word.confidence >= 70.0 && line.holds(word.place.middle()));
         sure.map(|word| word.place.width()).sum::<i32>() * 5 >= line.width() * 2
     }
 

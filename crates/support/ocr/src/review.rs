@@ -2,12 +2,13 @@
 
 use contract::Result;
 
-use crate::glyphs;
 use crate::language::{self, Languages};
 use crate::line::{Line, Word};
 use crate::paddle::{Paddle, Strip};
 use crate::rect::Rect;
 use crate::scan::Scan;
+use crate::vote::{self, text, value};
+use crate::{glyphs, narrowed};
 
 /// Tesseract is nearly always right about a word from this confidence on, and about a number from the next.
 const SURE_WORD: f32 = 80.0;
@@ -33,55 +34,26 @@ pub fn page(paddle: &Paddle, scan: &Scan, languages: &Languages, first: &[Line])
     }
     let found = level.len();
     add_missed(&mut level, missed, scan.tall_letter());
-    let parts = level
-        .into_iter()
-        .enumerate()
-        .flat_map(|(at, strip)| strip.parted(&scan.rules).into_iter().map(move |part| (at, part)));
-    for (at, strip) in parts {
-        contract::stop::check()?;
-        let shapes = || scan.glyphs.shapes.iter().filter(|shape| strip.holds(shape.middle()));
-        // Letters that touch cannot be counted.
-        let are_apart =
-            shapes().filter(|shape| shape.width() as f32 > 0.7 * strip.height).count() * 20 <= shapes().count();
-        let square = ((strip.right - strip.left) / (0.7 * strip.height)) as usize;
-        let characters =
-            if languages.has_han() { Some(square) } else { are_apart.then(|| shapes().count().max(square)) };
-        let strip = Strip { characters, ..strip };
-        let mut known: Vec<Word> = Vec::new();
-        for line in &mut unplaced {
-            known.extend(line.words.extract_if(.., |word| strip.holds(word.place.middle())));
+    let (mut kept, mut pending) = (Vec::new(), Vec::new());
+    for (at, whole) in level.into_iter().enumerate() {
+        for strip in whole.parted(&scan.rules) {
+            let mut known: Vec<Word> = Vec::new();
+            for line in &mut unplaced {
+                known.extend(line.words.extract_if(.., |word| strip.holds(word.place.middle())));
+            }
+            known.sort_by_key(|word| word.place.left);
+            if is_mostly_read(&known, &strip) {
+                kept.push(strip.line(known));
+            } else {
+                pending.push(Pending { strip, known, is_detected: at < found });
+            }
         }
-        known.sort_by_key(|word| word.place.left);
-        let mut line = if is_whole(&known, &strip) {
-            let size = 0.7 * strip.height;
-            Line {
-                baseline: strip.middle_at(strip.left.midpoint(strip.right)) + 0.3 * size,
-                size,
-                words: known,
-                ..Line::default()
-            }
-        } else {
-            let mut line = paddle.read(&scan.original, &strip)?;
-            if at < found
-                && strip.right - strip.left > 2.0 * strip.height
-                && !line.words.iter().any(|word| word.confidence >= 40.0 && word.has_content())
-            {
-                line = paddle.read(&scan.original, &Strip { is_blurred: true, ..strip })?;
-            }
-            Line { words: merged(known, line.words), ..line }
-        };
-        // What it makes of a smudge or an ornament is short and unsure.
-        let is_print = |word: &Word| {
-            if at >= found {
-                return word.confidence >= 75.0 && word.text.contains(char::is_numeric)
-                    || word.confidence >= 90.0 && word.has_content();
-            }
-            word.confidence >= if word.text.chars().count() > 2 { 25.0 } else { 50.0 }
-        };
-        if line.words.iter().any(is_print) {
-            line.stroke = glyphs::stroke(&scan.clean, line.words.iter().map(|word| word.place), line.size);
-            lines.push(line);
-        }
+    }
+    words(paddle, scan, &mut kept, true, needs_check)?;
+    lines.extend(kept);
+    lines.extend(read_whole(paddle, scan, languages, pending)?);
+    for line in &mut lines {
+        line.stroke = glyphs::stroke(&scan.clean, line.words.iter().map(|word| word.place), line.size);
     }
     // The detector misses a lone digit at times.
     let read: Vec<Rect> = lines.iter().flat_map(|line| &line.words).map(|word| word.place).collect();
@@ -94,13 +66,44 @@ pub fn page(paddle: &Paddle, scan: &Scan, languages: &Languages, first: &[Line])
     Ok(lines)
 }
 
+/// A line that is to be read whole, with tesseract's words in it.
+struct Pending {
+    strip: Strip,
+    known: Vec<Word>,
+    /// The detector found it, and not our search for letters that it missed.
+    is_detected: bool,
+}
+
+fn read_whole(paddle: &Paddle, scan: &Scan, languages: &Languages, pending: Vec<Pending>) -> Result<Vec<Line>> {
+    let strips: Vec<Strip> = pending.iter().map(|line| line.strip).collect();
+    let read = if languages.has_han() {
+        narrowed::han(paddle, scan, &strips)
+    } else {
+        narrowed::latin(paddle, scan, &strips)
+    }?;
+    let decide = |(Pending { known, is_detected, .. }, line): (Pending, Line)| {
+        // What it makes of a smudge or an ornament is short and unsure. A smudged number stays, and is marked.
+        let is_print = |word: &Word| {
+            let digits = word.text.matches(char::is_numeric).count();
+            match (is_detected, word.text.chars().count()) {
+                (true, _) if digits >= 2 => true,
+                (true, length) => word.confidence >= if length > 2 { 25.0 } else { 50.0 },
+                (false, _) => word.has_content() && word.confidence >= if digits > 0 { 75.0 } else { 90.0 },
+            }
+        };
+        let words = merged(known, line.words);
+        words.iter().any(is_print).then_some(Line { words, ..line })
+    };
+    Ok(pending.into_iter().zip(read).filter_map(decide).collect())
+}
+
 /// A line of Chinese or Japanese that runs down the page, or one that is turned on its side. The detector also
 /// takes a table's column of short cells for such a line, and then there is none.
 fn vertical_line(paddle: &Paddle, scan: &Scan, strip: Strip) -> Result<Option<Line>> {
     let shapes = scan.glyphs.shapes.iter().filter(|shape| strip.holds(shape.middle()));
     let is_turned = shapes.map(|shape| (shape.width() - shape.height()).signum()).sum::<i32>() > 0;
     for is_flipped in [false, true] {
-        let line = paddle.read(&scan.original, &Strip { is_flipped, ..strip })?;
+        let line = paddle.read(&scan.original, &[Strip { is_flipped, ..strip }])?.remove(0);
         let is_sure = |word: &Word| word.confidence >= 75.0 && word.text.len() > 3;
         if line.words.iter().any(|word| is_sure(word) && (is_turned || word.text.starts_with(language::is_wide))) {
             return Ok(Some(line));
@@ -139,80 +142,77 @@ fn add_missed(strips: &mut Vec<Strip>, mut shapes: Vec<Rect>, tall: i32) {
     }
 }
 
-fn is_whole(words: &[Word], strip: &Strip) -> bool {
+/// On a poor page tesseract is sure of wrong numbers too.
+fn needs_check(word: &Word) -> bool {
+    word.confidence < 85.0 || word.is_number() || is_suspect(word)
+}
+
+/// Whether the words cover the strip, and so few need a check that they are sooner read alone.
+fn is_mostly_read(words: &[Word], strip: &Strip) -> bool {
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
     let ends = [first.place.left as f32 - strip.left, strip.right - last.place.right as f32];
     let gaps = words.windows(2).map(|pair| pair[0].gap(&pair[1]) as f32);
-    gaps.chain(ends).all(|gap| gap < 0.8 * strip.height)
-        && words.iter().all(|word| word.confidence >= 85.0 && !word.is_number() && !is_suspect(word))
+    let unsure: i32 = words.iter().filter(|word| needs_check(word)).map(|word| word.place.width()).sum();
+    gaps.chain(ends).all(|gap| gap < 0.8 * strip.height) && unsure as f32 <= 0.25 * (strip.right - strip.left)
 }
 
 /// Reads again each stretch of words that are `chosen`. Unless it knows the script's letters, only numbers count.
 pub fn words(
     paddle: &Paddle,
     scan: &Scan,
-    line: &mut Line,
+    lines: &mut [Line],
     knows_letters: bool,
     chosen: impl Fn(&Word) -> bool,
 ) -> Result<()> {
-    let old = std::mem::take(&mut line.words);
-    let em = line.size;
-    for stretch in
-        old.chunk_by(|a, b| chosen(a) && chosen(b) && (0.0..em).contains(&((b.place.left - a.place.right) as f32)))
-    {
-        let ink = stretch.iter().map(|word| word.place).reduce(Rect::union).unwrap_or_default();
-        // Tesseract's box of a word is at times too wide, and then holds a neighbour's letters.
-        let is_apart = old.iter().filter(|word| word.place.shared_width(ink) > 0).count() == stretch.len();
-        if !chosen(&stretch[0]) || !is_apart {
-            line.words.extend_from_slice(stretch);
-            continue;
+    let (mut places, mut strips) = (Vec::new(), Vec::new());
+    for (at, line) in lines.iter().enumerate() {
+        let is_near = |a: &Word, b: &Word| (0.0..line.size).contains(&((b.place.left - a.place.right) as f32));
+        let mut start = 0;
+        for stretch in line.words.chunk_by(|a, b| chosen(a) && chosen(b) && is_near(a, b)) {
+            if chosen(&stretch[0])
+                && let Some(strip) = strip_of(stretch, line)
+            {
+                places.push((at, start..start + stretch.len()));
+                strips.push(strip);
+            }
+            start += stretch.len();
         }
-        let is_level = (ink.bottom as f32 - line.baseline).abs() < 0.5 * em;
-        let (top, bottom) = if is_level {
-            ((line.baseline - 0.75 * em) as i32, (line.baseline + 0.2 * em) as i32)
-        } else {
-            (ink.top, ink.bottom)
-        };
-        let second = paddle.read(&scan.original, &Strip::of(Rect { top, bottom, ..ink }.grown((0.18 * em) as i32)))?;
-        let mut words = if second.words.iter().any(if knows_letters { Word::has_content } else { Word::is_number }) {
-            choose(stretch.to_vec(), second.words)
-        } else {
-            stretch.to_vec()
-        };
-        words[0].is_attached = stretch[0].is_attached;
-        line.words.extend(words);
+    }
+    // From the end, since the number of words may change.
+    for ((at, stretch), second) in places.into_iter().zip(paddle.read(&scan.original, &strips)?).rev() {
+        if second.words.iter().any(if knows_letters { Word::has_content } else { Word::is_number }) {
+            let first = &lines[at].words[stretch.clone()];
+            let mut words = choose(first.to_vec(), second.words);
+            words[0].is_attached = first[0].is_attached;
+            lines[at].words.splice(stretch, words);
+        }
     }
     Ok(())
 }
 
-/// One line from both engines' words, which are compared wherever both have a space.
+/// `None` if it would hold a neighbour's letters: tesseract's box of a word is at times too wide.
+fn strip_of(stretch: &[Word], line: &Line) -> Option<Strip> {
+    let (ink, em) = (stretch.iter().map(|word| word.place).reduce(Rect::union)?, line.size);
+    let is_apart = line.words.iter().filter(|word| word.place.shared_width(ink) > 0).count() == stretch.len();
+    let (top, bottom) = if (ink.bottom as f32 - line.baseline).abs() < 0.5 * em {
+        ((line.baseline - 0.75 * em) as i32, (line.baseline + 0.2 * em) as i32)
+    } else {
+        (ink.top, ink.bottom)
+    };
+    is_apart.then(|| Strip::of(Rect { top, bottom, ..ink }.grown((0.18 * em) as i32)))
+}
+
+/// One line from both engines' words.
 fn merged(first: Vec<Word>, second: Vec<Word>) -> Vec<Word> {
     if first.is_empty() || second.is_empty() {
         return second;
     }
-    let mut all: Vec<(bool, Word)> =
-        first.into_iter().map(|word| (true, word)).chain(second.into_iter().map(|word| (false, word))).collect();
-    all.sort_by_key(|(_, word)| word.place.left);
-    let (mut groups, mut end): (Vec<(Vec<Word>, Vec<Word>)>, _) = (Vec::new(), i32::MIN);
-    for (is_first, word) in all {
-        if word.place.left + (word.place.height() / 3).min(word.place.width() / 2) >= end {
-            groups.push(Default::default());
-        }
-        end = end.max(word.place.right);
-        if let Some((first, second)) = groups.last_mut() {
-            if is_first { first.push(word) } else { second.push(word) }
-        }
-    }
-    groups
-        .into_iter()
-        .filter(|(_, second)| !second.is_empty())
-        .flat_map(|(first, second)| choose(first, second))
-        .collect()
+    let groups = vote::aligned([first, second]).into_iter().filter(|[_, second]| !second.is_empty());
+    groups.flat_map(|[first, second]| choose(first, second)).collect()
 }
 
 /// The better of two readings of the same print. A number that they differ on keeps the other.
 fn choose(first: Vec<Word>, second: Vec<Word>) -> Vec<Word> {
-    let text = |words: &[Word]| words.iter().map(|word| word.text.as_str()).collect::<String>();
     let sure = |words: &[Word]| words.iter().map(|word| word.confidence).reduce(f32::min).unwrap_or(0.0);
     let (first_sure, second_sure) = (sure(&first), sure(&second));
     if text(&first) == text(&second) {
@@ -235,7 +235,6 @@ fn choose(first: Vec<Word>, second: Vec<Word>) -> Vec<Word> {
     let second_wins =
         second_sure >= (first_sure + lead).min(98.0) && !only_lacks_accents(&text(&second), &text(&first));
     let (mut best, other) = if second_wins { (second, first) } else { (first, second) };
-    let value = |words: &[Word]| text(words).trim_matches(|c: char| !c.is_numeric()).replace(',', ".");
     let lost_point = sure(&best) >= 95.0 && value(&best).replace('.', "") == value(&other);
     let is_rival =
         sure(&other) >= 70.0 && other.iter().any(Word::is_number) && value(&best) != value(&other) && !lost_point;

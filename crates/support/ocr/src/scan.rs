@@ -4,32 +4,40 @@ use raster::image::GrayImage;
 
 use crate::glyphs::Glyphs;
 use crate::rect::Rect;
-use crate::{background, clean, components, pixels, rules};
+use crate::{background, clean, components, halftone, pixels, rules};
 
 pub struct Scan {
-    /// Upright, level and of one size, but else as it came. PP-OCR was trained on such pictures.
+    /// Upright, level, of one size and free of dots, but else as it came. PP-OCR was trained on such pictures.
     pub original: GrayImage,
     /// Dark on white and without the rules of its tables, for tesseract.
     pub clean: GrayImage,
     pub glyphs: Glyphs,
     pub rules: Vec<Rect>,
     pub grids: Vec<Rect>,
+    pub has_halftone: bool,
     /// The height of a common letter when the page was scaled for the engines, and before.
     letter: i32,
-    pub source_letter: i32,
+    source_letter: i32,
 }
 
 impl Scan {
-    pub fn new(original: GrayImage, letter: i32, source_letter: i32) -> Self {
+    pub fn new(mut original: GrayImage, letter: i32, source_letter: i32) -> Self {
+        let has_halftone = halftone::melt(&mut original, letter);
         let mut clean = background::whitened(&original, letter);
         let (rules, grids) = rules::lift(&mut clean, letter);
         let glyphs = Glyphs::of(&clean);
         clean::darken(&mut clean, glyphs.plain_letters());
-        Self { original, clean, glyphs, rules, grids, letter, source_letter }
+        Self { original, clean, glyphs, rules, grids, has_halftone, letter, source_letter }
     }
 
     pub fn turned(&self, degrees: u32) -> Self {
-        Self::new(clean::turned(&self.original, degrees), self.letter, self.source_letter)
+        let turned = Self::new(clean::turned(&self.original, degrees), self.letter, self.source_letter);
+        Self { has_halftone: self.has_halftone, ..turned }
+    }
+
+    /// In print this small, tesseract loses decimal points and is sure of what is left.
+    pub fn is_small(&self) -> bool {
+        self.source_letter < 11
     }
 
     /// Whether a good part of it is coloured or in shadow, so that some print may not have survived the cleaning.

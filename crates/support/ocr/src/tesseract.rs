@@ -6,6 +6,7 @@ use contract::child::Output;
 use contract::programs::TESSERACT;
 use contract::{Error, Result, stop};
 use raster::image::GrayImage;
+use raster::image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
 use crate::language::{self, Languages};
 use crate::line::{Line, Word};
@@ -25,15 +26,19 @@ pub enum Mode {
 }
 
 fn call(image: &GrayImage, args: &[&str]) -> Result<Output> {
-    // PGM needs no encoding, and on stdin it never touches the disk, which matters for a locked file.
-    let pgm = [format!("P5\n{} {}\n255\n", image.width(), image.height()).as_bytes(), image.as_raw()].concat();
+    // Tesseract takes a raw picture byte by byte, a quarter second a page. On stdin it never touches the disk, which
+    // matters for a locked file.
+    let mut png = Vec::new();
+    image
+        .write_with_encoder(PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up))
+        .map_err(|cause| Error::failed(format!("the page cannot be encoded for tesseract: {cause}")))?;
     // Pages run side by side, and tesseract's own threads would only fight over the cores.
     TESSERACT
         .command(DEADLINE)?
         .args(["-", "-", "--dpi", "300"])
         .args(args)
         .env("OMP_THREAD_LIMIT", "1")
-        .input(pgm)
+        .input(png)
         .output()
 }
 
@@ -94,8 +99,11 @@ impl Orientation {
 
 /// `None` if there is too little print, or the detector's data is not installed.
 pub fn orientation(image: &GrayImage) -> Result<Option<Orientation>> {
-    let report =
-        String::from_utf8_lossy(&call(image, &["--psm", "0", "-c", "min_characters_to_try=20"])?.stdout).into_owned();
+    let output = call(image, &["--psm", "0", "-c", "min_characters_to_try=20"])?;
+    stop::check()?;
+    // It exits 1 for either lack. A crash is no answer.
+    let output = if output.status.code() == Some(1) { output } else { output.checked()? };
+    let report = String::from_utf8_lossy(&output.stdout);
     let value = |name: &str| report.lines().find_map(|line| line.strip_prefix(name)).map(str::trim);
     let read = || {
         let (turn, confidence) = (value("Rotate:")?.parse().ok()?, value("Orientation confidence:")?.parse().ok()?);

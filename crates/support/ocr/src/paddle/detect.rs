@@ -7,10 +7,10 @@ use raster::image::GrayImage;
 use super::strip::Strip;
 
 /// The height of a capital as the network sees it. Its time goes with the square.
-const LETTER: f32 = 12.0;
+const LETTER: f32 = 10.0;
 /// The most pixels of a page that it sees, and at once. The second bounds its memory.
-const MOST_PIXELS: f32 = 3.2e6;
-const TILE_PIXELS: usize = 1_000_000;
+const MOST_PIXELS: f32 = 2.2e6;
+const TILE_PIXELS: usize = 700_000;
 /// The rows that neighbouring tiles share.
 const OVERLAP: usize = 64;
 /// The network halves a picture five times.

@@ -46,7 +46,8 @@ impl Paddle {
         Ok(strips.into_iter().map(|strip| strip.moved(area.left.max(0) as f32, area.top.max(0) as f32)).collect())
     }
 
-    pub fn read(&self, page: &GrayImage, strip: &Strip) -> Result<Line> {
-        recognise::line(&self.recogniser, &self.characters, page, strip)
+    /// A line for each strip.
+    pub fn read(&self, page: &GrayImage, strips: &[Strip]) -> Result<Vec<Line>> {
+        recognise::lines(&self.recogniser, &self.characters, page, strips)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads one line. The network gives each narrow slice of it a probability for every character.
+//! Reads lines. The network gives each narrow slice of one a probability for every character.
 
 use contract::{Error, Result};
 use models::onnx::{Input, Network};
@@ -13,11 +13,12 @@ const HEIGHT: usize = 48;
 const SLICE: usize = 8;
 /// A longer line is squeezed, which bounds the memory of its output.
 const WIDEST: usize = 4000;
-/// The pixels that a character needs, with its share of the spaces, and how far a line is narrowed towards that.
-const PITCH: usize = 19;
-const NARROWEST: f32 = 0.72;
+/// How many pixels of lines it reads at once.
+const RUN: usize = 700;
+/// The pixels that a character needs, with its share of the spaces.
+const PITCH: usize = 16;
 /// It is shy of spaces, so this much of one between two letters counts.
-const SPACE: f32 = 0.12;
+const SPACE: f32 = 0.01;
 /// The probability from which a digit's runner-up is worth telling.
 const RIVAL: f32 = 0.1;
 
@@ -29,39 +30,72 @@ struct Character<'a> {
     rival: Option<&'a str>,
 }
 
-pub fn line(network: &Network, classes: &[String], page: &GrayImage, strip: &Strip) -> Result<Line> {
-    let pixels = strip.pixels(page);
-    let natural = (pixels.width() as usize * HEIGHT / pixels.height() as usize) as f32;
-    let needed = strip.characters.map_or(natural, |count| (PITCH * count + HEIGHT) as f32);
-    let width = (needed.clamp(NARROWEST * natural, natural) as usize).clamp(2 * SLICE, WIDEST);
-    let mut pixels = pixels.into();
-    if strip.is_blurred {
-        pixels = raster::resize(&pixels, width as u32 / 3, HEIGHT as u32 / 3);
+/// The line in each strip. Every run of the network has a high fixed cost, so it gets several, end to end.
+pub fn lines(network: &Network, classes: &[String], page: &GrayImage, strips: &[Strip]) -> Result<Vec<Line>> {
+    let (mut lines, mut rest) = (Vec::new(), strips);
+    while !rest.is_empty() {
+        contract::stop::check()?;
+        let mut length = 0;
+        let fitting = rest.iter().take_while(|strip| {
+            length += room(strip);
+            length <= RUN
+        });
+        let (together, later) = rest.split_at(fitting.count().max(1));
+        lines.extend(run(network, classes, page, together)?);
+        rest = later;
     }
-    let scaled = raster::resize(&pixels, width as u32, HEIGHT as u32).into_luma8();
-    // It learnt short lines with grey after them.
-    let padded = (width + 2 * SLICE).next_multiple_of(SLICE).max(2 * HEIGHT);
-    let mut grey = vec![0.0; padded * HEIGHT];
-    for (into, row) in grey.chunks_mut(padded).zip(scaled.chunks(width)) {
-        for (value, pixel) in into.iter_mut().zip(row) {
-            *value = f32::from(*pixel) / 127.5 - 1.0;
+    Ok(lines)
+}
+
+/// How many pixels wide the network sees it.
+fn width(strip: &Strip) -> usize {
+    let natural = (strip.right - strip.left) * HEIGHT as f32 / strip.height.max(1.0);
+    let needed = strip.characters.map_or(WIDEST, |count| PITCH * (count + 1));
+    needed.min(natural as usize).clamp(2 * SLICE, WIDEST)
+}
+
+/// The same with the grey that follows it, as it followed the lines that the network learnt.
+fn room(strip: &Strip) -> usize {
+    (width(strip) + 3 * SLICE).next_multiple_of(SLICE)
+}
+
+fn run(network: &Network, classes: &[String], page: &GrayImage, strips: &[Strip]) -> Result<Vec<Line>> {
+    let length = strips.iter().map(room).sum::<usize>().max(2 * HEIGHT);
+    let (mut grey, mut start) = (vec![0.0; length * HEIGHT], 0);
+    for strip in strips {
+        let width = width(strip);
+        let scaled = raster::resize(&strip.pixels(page).into(), width as u32, HEIGHT as u32).into_luma8();
+        for (into, row) in grey.chunks_mut(length).zip(scaled.chunks(width)) {
+            for (value, pixel) in into[start..].iter_mut().zip(row) {
+                *value = f32::from(*pixel) / 127.5 - 1.0;
+            }
         }
+        start += room(strip);
     }
-    let output = network.run(&[Input::Floats { shape: &[1, 3, HEIGHT, padded], values: &grey.repeat(3) }])?;
-    if output.shape.last() != Some(&classes.len()) {
+    let output = network.run(&[Input::Floats { shape: &[1, 3, HEIGHT, length], values: &grey.repeat(3) }])?;
+    if output.shape != [1, length / SLICE, classes.len()] {
         return Err(Error::missing_program("PP-OCR's recogniser and its list of characters do not belong together"));
     }
-    let pitch = SLICE as f32 * (strip.right - strip.left) / width as f32;
-    let characters = decode(&output.values, classes, |slice| strip.left + (slice as f32 + 0.5) * pitch);
-    let (words, size) = (words(&characters, strip), 0.7 * strip.height);
-    let level = words.iter().map(|word| word.place.middle().1 as f32).sum::<f32>() / words.len().max(1) as f32;
-    Ok(Line { paragraph: 0, baseline: level + 0.3 * size, size, stroke: 0.0, words })
+    let mut slices = output.values.chunks_exact(classes.len());
+    let line = |strip: &Strip| {
+        let pitch = SLICE as f32 * (strip.right - strip.left) / width(strip) as f32;
+        let own = slices.by_ref().take(room(strip) / SLICE);
+        let characters = decode(own, classes, |slice| strip.left + (slice as f32 + 0.5) * pitch);
+        let (words, size) = (words(&characters, strip), 0.7 * strip.height);
+        let level = words.iter().map(|word| word.place.middle().1 as f32).sum::<f32>() / words.len().max(1) as f32;
+        Line { paragraph: 0, baseline: level + 0.3 * size, size, stroke: 0.0, words }
+    };
+    Ok(strips.iter().map(line).collect())
 }
 
 /// Greedy CTC: the likeliest class of each slice, without blanks and repeats.
-fn decode<'a>(slices: &[f32], classes: &'a [String], x_of: impl Fn(usize) -> f32) -> Vec<Character<'a>> {
+fn decode<'a, 'b>(
+    slices: impl Iterator<Item = &'b [f32]>,
+    classes: &'a [String],
+    x_of: impl Fn(usize) -> f32,
+) -> Vec<Character<'a>> {
     let (mut characters, mut last, mut after_gap): (Vec<Character>, _, _) = (Vec::new(), 0, false);
-    for (slice, probabilities) in slices.chunks_exact(classes.len()).enumerate() {
+    for (slice, probabilities) in slices.enumerate() {
         // The bits of a probability order as it does, and their maximum is found many at a time.
         let probability =
             f32::from_bits(probabilities.iter().map(|probability| probability.to_bits()).max().unwrap_or(0));

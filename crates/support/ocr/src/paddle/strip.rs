@@ -2,6 +2,7 @@
 
 use raster::image::{GrayImage, Luma};
 
+use crate::line::{Line, Word};
 use crate::pixels;
 use crate::rect::Rect;
 
@@ -19,8 +20,6 @@ pub struct Strip {
     pub is_flipped: bool,
     /// How many characters it seems to hold, if that is known. Wide ones are read as well when narrowed, and sooner.
     pub characters: Option<usize>,
-    /// It is blurred first, which melts the dots of a halftone behind the print.
-    pub is_blurred: bool,
 }
 
 impl Strip {
@@ -57,6 +56,17 @@ impl Strip {
         let (y, half) = (self.middle_at(left.midpoint(right)), 0.35 * self.height);
         let place = Rect { left: left as i32, top: (y - half) as i32, right: right as i32, bottom: (y + half) as i32 };
         if self.is_vertical { place.transposed() } else { place }
+    }
+
+    /// Its length in ems, which is how many Chinese characters it has room for.
+    pub fn ems(&self) -> f32 {
+        (self.right - self.left) / (0.7 * self.height)
+    }
+
+    /// The line that these words make in it.
+    pub fn line(&self, words: Vec<Word>) -> Line {
+        let size = 0.7 * self.height;
+        Line { baseline: self.middle_at(self.left.midpoint(self.right)) + 0.3 * size, size, words, ..Line::default() }
     }
 
     pub fn holds(&self, (x, y): (i32, i32)) -> bool {
