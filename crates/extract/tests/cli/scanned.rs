@@ -259,6 +259,13 @@ fn print_on_the_dots_that_a_fax_makes_of_a_grey_band_is_read() {
 }
 
 #[test]
+fn a_heavy_title_is_not_taken_for_a_band() {
+    let title = Page::new().raw("2 Tr 2.5 w").set("B", 72.0, 700.0, 44.0, "THE ELITE FLEET").raw("0 Tr");
+    let page = title.lines(72.0, 660.0, &CLAUSE).lines(72.0, 590.0, &CLAUSE).drawn(200.0);
+    extract(made::encoded(&page, ImageFormat::Png)).prints("THE ELITE FLEET");
+}
+
+#[test]
 fn a_page_of_pale_print_keeps_its_short_words() {
     let rows: [&[&str]; 3] = [&["Pale ale", "2", "7.80"], &["Rye bread", "1", "3.15"], &["Butter", "4", "9.60"]];
     let page = Page::new().raw(".66 g").lines(72.0, 700.0, &CLAUSE).table(&[72.0, 250.0, 330.0], 600.0, &rows);

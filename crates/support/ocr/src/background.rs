@@ -37,8 +37,8 @@ pub fn whitened(page: &GrayImage, letter: i32) -> GrayImage {
     out
 }
 
-/// A band runs unbroken above and below its print, and no letter has strokes that long. What lies between
-/// two such runs is light print if most of it is dark too, and else the cell of a table.
+/// A band runs unbroken above and below its print, further than the serifs of a title that is as high. What lies
+/// between two such runs is light print if most of it is dark too, and else the cell of a table.
 fn light_print(page: &GrayImage, letter: i32) -> Vec<LightPrint> {
     let (width, height) = (page.width() as usize, page.height() as usize);
     let (shortest, tallest) = (2 * letter as usize, 8 * letter as usize);
@@ -66,7 +66,21 @@ fn light_print(page: &GrayImage, letter: i32) -> Vec<LightPrint> {
         let is_print = ink.saturating_sub(band) >= 60 && level(share) < band.midpoint(ink).min(dark);
         is_print.then_some(LightPrint { place: place.grown(1), band, ink })
     };
-    places.into_iter().filter(|place| place.height() * 2 >= letter).filter_map(measure).collect()
+    let run_at = |x: i32, y: i32| {
+        let (before, after) = page.as_raw()[y as usize * width..][..width].split_at(x as usize);
+        let is_dark = |pixel: &&u8| **pixel < dark;
+        (before.iter().rev().take_while(is_dark).count() + after.iter().take_while(is_dark).count()) as i32
+    };
+    let is_in_band = |place: &Rect| {
+        let longest = |y: i32| (place.left..place.right).step_by(shortest / 2).map(|x| run_at(x, y)).max().unwrap_or(0);
+        // The gap in a heavy F is open at one side.
+        let row = &page.as_raw()[place.middle().1 as usize * width..][..width];
+        let is_closed = |edge: i32| row.iter().skip((edge - 1).max(0) as usize).take(2).any(|pixel| *pixel < dark);
+        longest(place.top - 1).min(longest(place.bottom)) * 2 >= place.height() * 5
+            && is_closed(place.left)
+            && is_closed(place.right)
+    };
+    places.into_iter().filter(|place| place.height() * 2 >= letter).filter(is_in_band).filter_map(measure).collect()
 }
 
 /// Divides each pixel by the background there: the closing of the page, which keeps the edges of a shadow

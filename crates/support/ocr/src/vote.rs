@@ -86,7 +86,7 @@ fn winner<const N: usize>(readings: [Vec<Word>; N]) -> Vec<Word> {
         return Vec::new();
     }
     let is_rival = |other: &&&Vec<Word>| {
-        other.iter().any(Word::is_number) && value(other) != value(best) && support(other) * 3.0 >= support(best)
+        other.iter().any(Word::is_number) && value(other) != value(best) && support(other) * 2.2 >= support(best)
     };
     let (rival, mut best) = (read.iter().filter(is_rival).max_by_key(|other| rank(other)), best.to_vec());
     if let [number] = &mut best[..] {

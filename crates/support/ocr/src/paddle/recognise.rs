@@ -17,8 +17,9 @@ const WIDEST: usize = 4000;
 const RUN: usize = 700;
 /// The pixels that a character needs, with its share of the spaces.
 const PITCH: usize = 16;
-/// It is shy of spaces, so this much of one between two letters counts.
-const SPACE: f32 = 0.01;
+/// It is shy of spaces, so this much of one counts between two letters, and between a letter and a digit.
+const SPACE: f32 = 0.12;
+const SPACE_AT_DIGIT: f32 = 0.02;
 /// The probability from which a digit's runner-up is worth telling.
 const RIVAL: f32 = 0.1;
 
@@ -94,7 +95,7 @@ fn decode<'a, 'b>(
     classes: &'a [String],
     x_of: impl Fn(usize) -> f32,
 ) -> Vec<Character<'a>> {
-    let (mut characters, mut last, mut after_gap): (Vec<Character>, _, _) = (Vec::new(), 0, false);
+    let (mut characters, mut last, mut gap): (Vec<Character>, _, _) = (Vec::new(), 0, 0.0);
     for (slice, probabilities) in slices.enumerate() {
         // The bits of a probability order as it does, and their maximum is found many at a time.
         let probability =
@@ -102,7 +103,6 @@ fn decode<'a, 'b>(
         let class = probabilities.iter().position(|other| *other == probability).unwrap_or(0);
         let (space, is_letter) =
             (classes.len() - 1, |text: &str| text.starts_with(|c: char| c.is_ascii_alphanumeric()));
-        let is_gap = class == 0 && probabilities[space] >= SPACE;
         if class != 0 {
             let is_rival = |other: &usize| *other != class && probabilities[*other] >= RIVAL;
             let rival = (probability <= 1.0 - RIVAL).then(|| (1..classes.len()).find(is_rival)).flatten();
@@ -112,18 +112,22 @@ fn decode<'a, 'b>(
                 Some(same) if probability > same.probability => *same = found,
                 Some(_) => {}
                 None => {
-                    // Never inside a number.
                     let is_split = |last: &Character| {
-                        is_letter(last.text) && is_letter(found.text) && !(last.text <= "9" && found.text <= "9")
+                        let least = match (last.text <= "9", found.text <= "9") {
+                            (true, true) => return false,
+                            (false, false) => SPACE,
+                            _ => SPACE_AT_DIGIT,
+                        };
+                        is_letter(last.text) && is_letter(found.text) && gap >= least
                     };
-                    if after_gap && characters.last().is_some_and(is_split) {
+                    if characters.last().is_some_and(is_split) {
                         characters.push(Character { text: &classes[space], ..found });
                     }
                     characters.push(found);
                 }
             }
         }
-        (last, after_gap) = (class, is_gap || (after_gap && class == 0));
+        (last, gap) = (class, if class == 0 { probabilities[space].max(gap) } else { 0.0 });
     }
     characters
 }
