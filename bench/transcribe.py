@@ -124,7 +124,6 @@ def memory(bench: Bench, table: Table) -> None:
     hour, minutes = (ours(bench, "--json", "--speakers", "--no-cache", file, env=env) for file in files)
     table.add("Peak MB, an hour", hour.peak_mb, at_most=1600)
     table.add("The same against six minutes", hour.peak_mb, minutes.peak_mb, at_most=1.1, of_peer=True)
-    table.add("Seconds for the hour", hour.wall)
     table.check(f"Its {len(readers)} speakers are found", speakers(hour) == len(readers), str(speakers(hour)))
 
 
