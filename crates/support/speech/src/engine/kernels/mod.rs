@@ -1,5 +1,5 @@
 //! Faster AVX2 forms of the three operations that take most of a model's time in ggml: products
-//! with weights, attention, and GELU.
+//! with weights, attention, and GELU. The first also has a form for AVX-512 VNNI.
 //!
 //! Before each operation ggml asks `ggml_cpu_extra_compute_forward` whether someone else computes
 //! it. `build/link.rs` has the linker send that question here. Any shape that these kernels were not
@@ -10,6 +10,7 @@
 
 mod activations;
 mod attention;
+mod bytes;
 mod ggml;
 mod product;
 #[cfg(test)]
@@ -115,9 +116,14 @@ unsafe fn multiply(thread: &Thread, node: &Tensor, weights: &Tensor, input: &Ten
                 Matrix::Floats(weights.values(0..width * depth))
             };
             let mine = scaled(&thread.share(width / PANEL), PANEL);
-            product::many_rows(matrix, mine, input.values(0..rows * depth), depth, |row, column, values| {
+            let input = input.values(0..rows * depth);
+            let take = |row: usize, column: usize, values: &[f32; PANEL]| {
                 node.output(row * width + column..row * width + column + PANEL).copy_from_slice(values);
-            });
+            };
+            match matrix {
+                Matrix::Blocks(blocks) if bytes::is_usable() => bytes::many_rows(blocks, mine, input, depth, take),
+                _ => product::many_rows(matrix, mine, input, depth, take),
+            }
             return true;
         }
         let mine = thread.share(width);

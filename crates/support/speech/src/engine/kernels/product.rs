@@ -29,7 +29,7 @@ pub(super) use cast;
 
 /// Rounds `values` to integers of at most `largest`, and returns what one of those is worth.
 #[target_feature(enable = "avx2,fma,f16c")]
-fn quantize(values: &[f32], largest: f32, out: &mut [i16]) -> f32 {
+pub(super) fn quantize(values: &[f32], largest: f32, out: &mut [i16]) -> f32 {
     let (values, _) = values.as_chunks::<8>();
     let mut most = _mm256_setzero_ps();
     for values in values {
@@ -163,7 +163,7 @@ impl<const RUN: usize> Panels<RUN> {
 /// Eight rows of eight 32-bit values become eight columns.
 #[inline]
 #[target_feature(enable = "avx2,fma,f16c")]
-fn transpose(rows: [__m256i; 8]) -> [__m256i; 8] {
+pub(super) fn transpose(rows: [__m256i; 8]) -> [__m256i; 8] {
     let (mut twos, mut fours, mut columns) = (rows, rows, rows);
     for at in [0, 2, 4, 6] {
         twos[at] = _mm256_unpacklo_epi32(rows[at], rows[at + 1]);

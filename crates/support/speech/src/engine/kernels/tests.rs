@@ -6,7 +6,7 @@ use half::f16;
 use super::attention::{self, Cached, HEAD};
 use super::ggml::Q8;
 use super::product::Matrix;
-use super::{USABLE, activations, product};
+use super::{USABLE, activations, bytes, product};
 
 fn random(rng: &mut Rng, count: usize) -> Vec<f32> {
     assert!(*USABLE, "these tests need a CPU with AVX2");
@@ -20,9 +20,14 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 
 #[track_caller]
 fn assert_close(got: &[f32], want: &[f32]) {
+    assert_within(got, want, 2e-3);
+}
+
+#[track_caller]
+fn assert_within(got: &[f32], want: &[f32], share: f32) {
     let size = want.iter().fold(0.0_f32, |most, value| most.max(value.abs()));
     assert_eq!(got.len(), want.len());
-    got.iter().zip(want).for_each(|(got, want)| assert!((got - want).abs() <= size * 2e-3, "{got} is not {want}"));
+    got.iter().zip(want).for_each(|(got, want)| assert!((got - want).abs() <= size * share, "{got} is not {want}"));
 }
 
 fn attended(query: &[f32], keys: &[f32], values: &[f32], scale: f32) -> Vec<f32> {
@@ -63,6 +68,15 @@ fn products() {
         assert_close(&all, &want);
         assert_close(&floats, &want);
         assert_close(&first, &want[..width]);
+        if bytes::is_usable() {
+            let mut got = vec![0.0; rows * width];
+            let take = |row: usize, column: usize, values: &[f32; 16]| {
+                got[row * width + column..][..16].copy_from_slice(values);
+            };
+            // SAFETY: the CPU has just been checked.
+            unsafe { bytes::many_rows(&weights, 0..width, &input, depth, take) };
+            assert_within(&got, &want, 1e-2);
+        }
     }
 }
 
