@@ -64,9 +64,9 @@ fn scaled(image: GrayImage, factor: f32) -> GrayImage {
     }
 }
 
-/// Wider and higher by these factors.
+/// Wider and higher by these factors, as far as tesseract takes that.
 pub fn stretched(image: &GrayImage, across: f32, down: f32) -> GrayImage {
-    let side = |pixels: u32, factor: f32| (pixels as f32 * factor) as u32;
+    let side = |pixels: u32, factor: f32| (pixels as f32 * bounded(image, factor)) as u32;
     raster::resize(&image.clone().into(), side(image.width(), across), side(image.height(), down)).into_luma8()
 }
 

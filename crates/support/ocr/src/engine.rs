@@ -21,6 +21,7 @@ use crate::{clean, passes, review, tesseract};
 
 /// With fewer letters, a page is as soon read as sampled.
 const SHORT: usize = 300;
+/// With more, it takes too long to read several times.
 const LONG: usize = 1500;
 /// The shares of suspect words, and of print that no word covers, from which PP-OCR takes the whole page.
 const MOST_SUSPECT: f32 = 0.22;
@@ -95,7 +96,7 @@ impl Engine {
             let (page, letter) = clean::upright(grey, &glyphs, turn);
             let (scan, text) = self.first_reading(Scan::new(page, letter, glyphs.height), subject, known)?;
             let text = if self.languages.is_none() { self.in_all_languages(&scan, subject, text)? } else { text };
-            self.second_reading(&scan, text)
+            self.second_reading(&scan, subject, text)
         })
     }
 
@@ -184,7 +185,7 @@ impl Engine {
     }
 
     /// Has PP-OCR go over what tesseract read: all of a poor page, and the suspect words of a clean one.
-    fn second_reading(&self, scan: &Scan, mut text: Recognition) -> Result<Recognition> {
+    fn second_reading(&self, scan: &Scan, subject: Subject, mut text: Recognition) -> Result<Recognition> {
         let lacks_accents = text.missing_data.as_deref().is_some_and(|data| Languages::of(data).suit_paddle());
         let knows_letters = text.languages.suit_paddle() && (lacks_accents || text.missing_data.is_none());
         let is_small = scan.is_small();
@@ -211,7 +212,7 @@ impl Engine {
                 }
                 Some(paddle) => review::words(paddle, scan, &mut text.lines, knows_letters, is_chosen)?,
                 None => {
-                    if deserves_vote(scan, &text) {
+                    if deserves_vote(scan, subject, &text) {
                         text = recognition(scan, passes::voted(scan, &text.languages, text.lines)?, text.languages);
                     }
                     text.missed_paddle = true;
@@ -270,10 +271,10 @@ impl Engine {
 
 /// Whether more readings by tesseract are worth their time, which grows with the page. They do not help one that
 /// is not legible at all.
-fn deserves_vote(scan: &Scan, text: &Recognition) -> bool {
+fn deserves_vote(scan: &Scan, subject: Subject, text: &Recognition) -> bool {
     let least_suspect = match scan.glyphs.letters.len() {
-        1..SHORT => 0.0,
-        SHORT..LONG => MOST_SUSPECT / 2.0,
+        1..SHORT if subject.is_page() => 0.0,
+        1..LONG => MOST_SUSPECT / 2.0,
         _ => return false,
     };
     text.share(review::is_suspect) + text.unread > least_suspect

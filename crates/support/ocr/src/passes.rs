@@ -50,8 +50,10 @@ pub fn voted(scan: &Scan, languages: &Languages, first: Vec<Line>) -> Result<Vec
         pixels::copy(&scan.clean, &mut page, rule.grown(2));
     }
     let read = |page: &GrayImage, across: f32, down: f32| -> Result<Vec<Line>> {
-        let lines = tesseract::lines(&clean::stretched(page, across, down), languages, Mode::Rows)?;
-        Ok(lines.into_iter().map(|line| line.scaled(1.0 / across, 1.0 / down)).collect())
+        let stretched = clean::stretched(page, across, down);
+        let back = (page.width() as f32 / stretched.width() as f32, page.height() as f32 / stretched.height() as f32);
+        let lines = tesseract::lines(&stretched, languages, Mode::Rows)?;
+        Ok(lines.into_iter().map(|line| line.scaled(back.0, back.1)).collect())
     };
     let sharp = imageops::unsharpen(&page, 2.5, 0);
     let mut readings = [first, read(&page, 1.35, 1.0)?, read(&page, 1.5, 1.5)?, read(&sharp, 1.0, 1.0)?];
