@@ -103,20 +103,19 @@ fn straightened(image: &GrayImage, skew: f32) -> GrayImage {
 
 /// Darkens pale letters, such as coloured ones. Tesseract has one threshold for the whole page.
 pub fn darken(page: &mut GrayImage, letters: &[Rect]) {
-    let darkest = |page: &GrayImage, letter: Rect| {
-        rows(page, letter).flat_map(|row| &page.as_raw()[row]).copied().min().unwrap_or(0)
+    let levels_in = |page: &GrayImage| {
+        let darkest = |letter: &Rect| rows(page, *letter).flat_map(|row| &page.as_raw()[row]).copied().min();
+        Vec::from_iter(letters.iter().map(|letter| darkest(letter).unwrap_or(0)))
     };
     let darkened = |pixel: u8, level: u8| 255 - (u32::from(255 - pixel) * 255 / u32::from(255 - level)).min(255) as u8;
+    let mut levels = levels_in(page);
     // Where all the print is pale, so are the letters that stand in no row.
-    let usual = pixels::quantile(Vec::from_iter(letters.iter().map(|letter| darkest(page, *letter))).iter(), 0.3);
+    let usual = pixels::quantile(levels.iter(), 0.3);
     if PALE.contains(&usual) {
         page.iter_mut().for_each(|pixel| *pixel = darkened(*pixel, usual));
+        levels = levels_in(page);
     }
-    let pale: Vec<_> = letters
-        .iter()
-        .map(|letter| (*letter, darkest(page, *letter)))
-        .filter(|(_, level)| PALE.contains(level))
-        .collect();
+    let pale: Vec<_> = letters.iter().zip(levels).filter(|(_, level)| PALE.contains(level)).collect();
     let original = if pale.is_empty() { return } else { page.clone() };
     for (letter, level) in pale {
         for at in rows(page, letter.grown(letter.height() * 2 / 3)).flatten() {

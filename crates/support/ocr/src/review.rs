@@ -43,7 +43,7 @@ pub fn page(paddle: &Paddle, scan: &Scan, languages: &Languages, first: &[Line])
             }
             known.sort_by_key(|word| word.place.left);
             if is_mostly_read(&known, &strip) {
-                kept.push(strip.line(known));
+                kept.push(strip.line(strip.middle_at(strip.left.midpoint(strip.right)), known));
             } else {
                 pending.push(Pending { strip, known, is_detected: at < found });
             }

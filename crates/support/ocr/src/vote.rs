@@ -38,13 +38,13 @@ pub fn lines<const N: usize>(readings: [Vec<Line>; N]) -> Vec<Line> {
     let mut rows: Vec<(Line, [Vec<Word>; N])> = Vec::new();
     for (at, reading) in readings.into_iter().enumerate() {
         for line in reading {
-            for word in line.words.iter().filter(|_| at > 0) {
-                if let Some(row) = row_of(word, &rows) {
-                    rows[row].1[at].push(word.clone());
+            let mut words = Vec::new();
+            for word in line.words {
+                match (at > 0).then(|| row_of(&word, &rows)).flatten() {
+                    Some(row) => rows[row].1[at].push(word),
+                    None => words.push(word),
                 }
             }
-            let mut words = line.words.clone();
-            words.retain(|word| at == 0 || row_of(word, &rows).is_none());
             if !words.is_empty() {
                 let after = rows.iter().rposition(|(other, _)| at == 0 || other.baseline <= line.baseline);
                 let own = std::array::from_fn(|other| if other == at { words.clone() } else { Vec::new() });

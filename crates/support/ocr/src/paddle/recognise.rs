@@ -82,9 +82,9 @@ fn run(network: &Network, classes: &[String], page: &GrayImage, strips: &[Strip]
         let pitch = SLICE as f32 * (strip.right - strip.left) / width(strip) as f32;
         let own = slices.by_ref().take(room(strip) / SLICE);
         let characters = decode(own, classes, |slice| strip.left + (slice as f32 + 0.5) * pitch);
-        let (words, size) = (words(&characters, strip), 0.7 * strip.height);
+        let words = words(&characters, strip);
         let level = words.iter().map(|word| word.place.middle().1 as f32).sum::<f32>() / words.len().max(1) as f32;
-        Line { paragraph: 0, baseline: level + 0.3 * size, size, stroke: 0.0, words }
+        strip.line(level, words)
     };
     Ok(strips.iter().map(line).collect())
 }

@@ -63,10 +63,10 @@ impl Strip {
         (self.right - self.left) / (0.7 * self.height)
     }
 
-    /// The line that these words make in it.
-    pub fn line(&self, words: Vec<Word>) -> Line {
+    /// The line that these words make in it, with the middle of their letters at `level`.
+    pub fn line(&self, level: f32, words: Vec<Word>) -> Line {
         let size = 0.7 * self.height;
-        Line { baseline: self.middle_at(self.left.midpoint(self.right)) + 0.3 * size, size, words, ..Line::default() }
+        Line { baseline: level + 0.3 * size, size, words, ..Line::default() }
     }
 
     pub fn holds(&self, (x, y): (i32, i32)) -> bool {
